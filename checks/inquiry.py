@@ -34,6 +34,17 @@ class Trail:
     visibility: Visibility | None = None
     wake_at: datetime | None = None
 
+    def include(self, other: "Trail") -> None:
+        """Afterwards it holds only where the other does too. Both must hold in the same Snapshot."""
+        self.objects |= other.objects
+        self.kinds |= other.kinds
+        self.answers |= other.answers
+        self.entries.clear()
+        self.derived |= other.derived
+        self.visibility = self.visibility or other.visibility
+        if other.wake_at:
+            self.wake_at = min(self.wake_at or other.wake_at, other.wake_at)
+
     def holds_in(self, snapshot: Snapshot, derived: Derived) -> bool:
         if self.wake_at and self.wake_at <= snapshot.now:
             return False

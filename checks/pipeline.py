@@ -41,11 +41,14 @@ class Examined:
     platform: Platform = field(default_factory=Platform)
     parts: tuple[Part, ...] = ()
     quota_claims: list[QuotaClaim] = field(default_factory=list)
+    is_blank: bool = False  # nothing to report and nothing to wait for, as for most of a fleet
 
     @classmethod
     def of(cls, inquiry: Inquiry, findings: list[Finding]) -> "Examined":
         azure = (inquiry.azure_rows, inquiry.azure_details)
-        return cls(inquiry.trail, findings, inquiry.gaps, *azure, quota_claims=inquiry.quota_claims)
+        trail, gaps, claims = inquiry.trail, inquiry.gaps, inquiry.quota_claims
+        is_blank = not any((findings, gaps, *azure, claims, trail.answers, trail.wake_at))
+        return cls(trail, findings, gaps, *azure, quota_claims=claims, is_blank=is_blank)
 
 
 def guarded(inquiry: Inquiry, name: str, check: Callable[[], Result], otherwise: Result) -> Result:
@@ -98,10 +101,18 @@ def _check_surroundings(inquiry: Inquiry, has_clusters: bool) -> Examined:
     return examined
 
 
+def _holds(trail: Trail, snapshot: Snapshot, derived: Derived) -> bool:
+    try:
+        return trail.holds_in(snapshot, derived)
+    except Exception:  # the checks then run again, and the one that fails becomes a gap
+        return False
+
+
 class Diagnoser:
     def __init__(self) -> None:
         self._surroundings: dict[bool, Examined] = {}
         self._by_part: dict[Part, Examined] = {}
+        self._all_trails = Trail()  # of the Parts, which mostly look at the same few things
         self.needs: set[Need] = set()
         self.wake_at: datetime | None = None
 
@@ -109,20 +120,13 @@ class Diagnoser:
         derived: Derived = {}
         has_clusters = bool(snapshot.parts)
         around = self._surroundings.get(has_clusters)
-        if not around or not around.trail.holds_in(snapshot, derived):
+        if not around or not _holds(around.trail, snapshot, derived):
             around = _check_surroundings(Inquiry(snapshot, derived), has_clusters)
         self._surroundings = {has_clusters: around}
 
         parts = snapshot.parts + around.parts
-        earlier, self._by_part = self._by_part, {}
-        for part in parts:
-            examined = earlier.get(part)
-            if not examined or not examined.trail.holds_in(snapshot, derived):
-                inquiry = Inquiry(snapshot, derived)
-                examined = Examined.of(inquiry, check_part(inquiry, part))
-            self._by_part[part] = examined
-
-        results = [around, *self._by_part.values()]
+        self._examine(parts, snapshot, derived)
+        results = [around, *(examined for examined in self._by_part.values() if not examined.is_blank)]
         closing = Inquiry(snapshot, derived)
         totals = dict(shared_quotas(claim for result in results for claim in result.quota_claims))
         found = [*(finding for result in results for finding in result.findings), *filter(None, totals.values())]
@@ -142,6 +146,20 @@ class Diagnoser:
             azure_details={key: detail for result in results for key, detail in result.azure_details.items()},
             stale_groups=stale_groups(snapshot, around.platform),
         )
+
+    def _examine(self, parts: tuple[Part, ...], snapshot: Snapshot, derived: Derived) -> None:
+        all_hold = _holds(self._all_trails, snapshot, derived)
+        if not all_hold:
+            self._all_trails = Trail()
+        earlier, self._by_part = self._by_part, {}
+        for part in parts:
+            examined = earlier.get(part)
+            if not (examined and all_hold):
+                if not (examined and _holds(examined.trail, snapshot, derived)):
+                    inquiry = Inquiry(snapshot, derived)
+                    examined = Examined.of(inquiry, check_part(inquiry, part))
+                self._all_trails.include(examined.trail)
+            self._by_part[part] = examined
 
 
 def _aimed(finding: Finding, origin: Origin) -> Finding:

@@ -20,33 +20,41 @@ class _Grove:
     def __init__(self) -> None:
         self.parts: dict[Key, Part] = {}
         self.claims: Counter[Key] = Counter()
+        self.moved: set[Key] = set()  # objects that joined or left a Part, until the Forest has looked
         self._records: dict[Key, tuple[tuple[Hashable, ...], tuple[Key, ...]]] = {}
         # Most lookups have one reader, and a tuple is a quarter of the size of a set.
         self._readers: dict[Hashable, tuple[Key, ...]] = {}
 
     def readers_of(self, touched: Iterable[Hashable]) -> set[Key]:
-        return {root for lookup in touched for root in self._readers.get(lookup, ())}
+        return {root for lookup in touched for root in self._readers.get(lookup, ())} if self._readers else set()
 
     def plant(self, root: Key, growth: Growth | None) -> None:
         """Replaces that root's Part, or removes it."""
-        before, members_before = self._records.pop(root, ((), ()))
-        lookups = {*growth.lookups, *growth.absent_kinds} if growth else set()
-        for lookup in set(before) - lookups:
-            if others := tuple(reader for reader in self._readers.pop(lookup) if reader != root):
-                self._readers[lookup] = others
-        alone = (root,)
-        for lookup in lookups.difference(before):
-            self._readers[lookup] = self._readers.get(lookup, ()) + alone
-        for key in members_before:
-            self.claims[key] -= 1
-            if not self.claims[key]:
-                del self.claims[key]
+        lookups_before, members_before = self._records.pop(root, ((), ()))
+        lookups, members = ((*growth.lookups, *growth.absent_kinds), tuple(growth.members)) if growth else ((), ())
+        if lookups != lookups_before:
+            self._redirect(root, set(lookups_before), set(lookups))
+        if members != members_before:
+            self._reclaim(members_before, members)
         if growth:
-            self.claims.update(growth.members.keys())
-            self._records[root] = (tuple(lookups), tuple(growth.members))
+            self._records[root] = (lookups, members)
             self.parts[root] = growth.part
         else:
             self.parts.pop(root, None)
+
+    def _redirect(self, root: Key, before: set[Hashable], after: set[Hashable]) -> None:
+        for lookup in before - after:
+            if others := tuple(reader for reader in self._readers.pop(lookup) if reader != root):
+                self._readers[lookup] = others
+        alone = (root,)
+        for lookup in after - before:
+            self._readers[lookup] = self._readers.get(lookup, ()) + alone
+
+    def _reclaim(self, before: tuple[Key, ...], after: tuple[Key, ...]) -> None:
+        for key in before:
+            _count(self.claims, key, -1)
+        self.claims.update(after)
+        self.moved.update(before, after)
 
 
 class Forest:
@@ -58,6 +66,7 @@ class Forest:
         self._groups: set[str] = set()
         self._drawable: set[Key] = set()
         self._loose_keys: set[Key] = set()
+        self._unplaced: set[Key] = set()  # drawable objects that came, went or named another parent
         self._clusters, self._loose = _Grove(), _Grove()
         self._visibility = Visibility()
         self._order: list[Key] = []
@@ -84,9 +93,11 @@ class Forest:
             self._groups.add(key.group)
             if key.group == kinds.CORE:
                 if cluster := key if key.kind == "Cluster" else declared_cluster(obj):
-                    self._wanted_clusters[cluster] += step
+                    _count(self._wanted_clusters, cluster, step)
             elif _can_stand_alone(key):
                 (self._drawable.add if step > 0 else self._drawable.discard)(key)
+                if not (before and after) or (key in self._loose_keys and _parents(before) != _parents(after)):
+                    self._unplaced.add(key)
 
     def _subjects_of(self, event: Obj) -> list[Key]:
         about = Event.of(event.raw).about
@@ -99,16 +110,16 @@ class Forest:
         if not self._touched:
             return self._parts
         touched, self._touched = self._touched, set()
-        self._wanted_clusters = +self._wanted_clusters
-        reshaped = self._regrow(self._clusters, self._wanted_clusters.keys(), touched)
-        loose = self._drawable.difference(self._clusters.claims)
-        if loose != self._loose_keys or self._loose.readers_of(touched):
-            self._loose_keys = loose
-            reshaped |= self._regrow_loose(loose, touched)
+        reshaped = self._regrow(self._clusters, self._wanted_clusters, touched)
+        for root in self._loose.readers_of(touched):
+            self._loose.plant(root, self._grow(root))
+        if self._update_loose_keys() or self._loose.moved:
+            self._replant_loose(self._loose_keys)
+            reshaped = True
         if reshaped:
             self._order = sorted(self._clusters.parts) + sorted(self._loose.parts, key=lambda key: key[2:] + key[:2])
         grown = self._loose.parts | self._clusters.parts
-        self._parts = tuple(grown[root] for root in self._order)
+        self._parts = tuple(map(grown.__getitem__, self._order))
         return self._parts
 
     def _regrow(self, grove: _Grove, roots: Iterable[Key], touched: set[Hashable]) -> bool:
@@ -119,24 +130,41 @@ class Forest:
             grove.plant(root, self._grow(root) if root in wanted else None)
         return bool(changed)
 
-    def _regrow_loose(self, loose: set[Key], touched: set[Hashable]) -> bool:
+    def _update_loose_keys(self) -> bool:
+        """Says whether an object of no Cluster came, went or named another parent."""
+        unplaced, self._unplaced = self._unplaced, set()
+        moved, self._clusters.moved = self._clusters.moved, set()
+        in_doubt = unplaced | moved
+        were = in_doubt & self._loose_keys
+        are = {key for key in in_doubt & self._drawable if key not in self._clusters.claims}
+        self._loose_keys ^= were ^ are
+        return were != are or not are.isdisjoint(unplaced)
+
+    def _replant_loose(self, loose: set[Key]) -> None:
         """Objects of no Cluster. Each is a root unless another of them takes it in."""
         objects = [obj for key in loose if (obj := self._get(key))]
         roots = [obj.key for obj in objects if not loose.intersection(_parents(obj))]
-        self._regrow(self._loose, roots, touched)
+        self._regrow(self._loose, roots, set())
         for root in list(self._loose.parts):
             if self._loose.claims[root] > 1:
                 self._loose.plant(root, None)
         for key in sorted(loose.difference(self._loose.claims)):
             if key not in self._loose.claims:  # in a cycle, or its parent does not take it in
                 self._loose.plant(key, self._grow(key))
-        return True
+        self._loose.moved.clear()
 
     def _grow(self, root: Key) -> Growth:
         growth = Growth(root, self._get, self._index, self._visibility)
         # A reference could name any kind, such as Secret, and must not make us list it.
         self.referenced_kinds |= {kind for kind in growth.absent_kinds if kinds.is_provisioning(kind.group)}
         return growth
+
+
+def _count(counts: Counter[Key], key: Key, step: int) -> None:
+    if total := counts.get(key, 0) + step:
+        counts[key] = total
+    else:
+        del counts[key]
 
 
 def _can_stand_alone(key: Key) -> bool:

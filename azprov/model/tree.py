@@ -1,7 +1,7 @@
 """The resource tree."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -54,26 +54,23 @@ class Part:
     root: Node
     nodes: tuple[Node, ...]  # the whole tree, parents first
     events: tuple[Obj, ...] = ()
+    # Worked out once, since every update asks each Part of a fleet for these.
+    name: str = field(init=False, repr=False)
+    is_cluster: bool = field(init=False, repr=False)
+    settled: bool = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.root.key.path)
+        object.__setattr__(self, "is_cluster", self.root.key.kind in ("Cluster", "AKSCluster"))
+        object.__setattr__(self, "settled", {node.state for node in self.nodes} <= {State.READY})
 
     @classmethod
     def of(cls, root: Node, events: tuple[Obj, ...] = ()) -> "Part":
         return cls(root, tuple(root.walk()), events)
 
     @property
-    def name(self) -> str:
-        return self.root.key.path
-
-    @property
-    def is_cluster(self) -> bool:
-        return self.root.key.kind in ("Cluster", "AKSCluster")
-
-    @property
     def affects(self) -> tuple[str, ...]:
         return (self.name,) if self.is_cluster else ()
-
-    @property
-    def settled(self) -> bool:
-        return all(node.state is State.READY for node in self.nodes)
 
     def objects(self, *kinds: str) -> list[Obj]:
         return [node.obj for node in self.nodes if (not kinds or node.key.kind in kinds) and node.obj]

@@ -9,6 +9,8 @@ from checks.inquiry import Inquiry
 
 
 def paused(inquiry: Inquiry, part: Part) -> Iterator[Finding]:
+    if part.settled:
+        return
     for node in part.nodes:
         if not (obj := node.obj):
             continue

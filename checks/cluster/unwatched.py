@@ -22,7 +22,7 @@ _IDLE = (State.WAITING, State.PROGRESSING, State.FAILED)
 
 
 def unwatched(inquiry: Inquiry, part: Part) -> Iterator[Finding]:
-    if part.root.state is State.PAUSED:
+    if part.settled or part.root.state is State.PAUSED:
         return
     for node in part.nodes:
         if node.obj and node.state in _IDLE and (found := _ignored(inquiry, node, node.obj)):

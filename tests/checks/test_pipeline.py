@@ -1,4 +1,5 @@
 import copy
+from datetime import timedelta
 
 import orjson
 from hypothesis import given, settings
@@ -12,7 +13,17 @@ from azprov.redact.objects import redact_object
 from checks.inquiry import Inquiry
 from checks.pipeline import Diagnoser, guarded
 from tests.checks.offline import NOW, diagnose, visibility_of
-from tests.scenarios import aso_managed, errors, fail_with, find, own_crds, provider_installs, scenario, self_managed
+from tests.scenarios import (
+    aso_managed,
+    errors,
+    fail_with,
+    find,
+    own_crds,
+    provider_installs,
+    scenario,
+    self_managed,
+    standalone_aso,
+)
 from tui.render.as_json import report_as_json
 from tui.render.as_markdown import report_as_markdown
 from tui.render.as_text import report_as_text
@@ -32,8 +43,8 @@ ODD = st.sampled_from(
 )
 
 
-def view(store, diagnoser):
-    report = diagnoser.run(store.with_trees(store.outline(NOW, ORIGIN, VISIBILITY, {}), VISIBILITY))
+def view(store, diagnoser, now=NOW):
+    report = diagnoser.run(store.with_trees(store.outline(now, ORIGIN, VISIBILITY, {}), VISIBILITY))
     return orjson.loads(report_as_json(report))
 
 
@@ -61,6 +72,40 @@ def test_any_series_of_changes_ends_equal_to_a_fresh_start(changes):
         store.put(obj) if present else store.remove(obj.key)
         followed = view(store, diagnoser)
     assert followed == view(Store(store.everything()), Diagnoser())
+
+
+SHARED = [
+    each for each in standalone_aso("a") + standalone_aso("b") + aso_managed("c", now=NOW) if each["kind"] != "Secret"
+]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.sampled_from(SHARED), st.sampled_from(["gone", "as it was", "a", "b", "c"])), max_size=12))
+def test_objects_of_no_cluster_follow_their_parents_at_every_step(changes):
+    def shape(store):
+        parts = store.with_trees(store.outline(NOW, ORIGIN, VISIBILITY, {}), VISIBILITY).parts
+        return [[(node.key, node.state, node.obj) for node in part.nodes] for part in parts]
+
+    store = Store(map(Obj.of, SHARED))
+    shape(store)
+    for raw, change in changes:
+        obj = Obj.of(raw if len(change) > 1 else raw | {"spec": raw["spec"] | {"owner": {"name": change}}})
+        store.remove(obj.key) if change == "gone" else store.put(obj)
+        assert shape(store) == shape(Store(store.everything()))
+
+
+def test_an_unchanged_cluster_is_examined_again_when_the_clock_or_a_controller_has_moved_on():
+    def codes(now=NOW):
+        return [finding["code"] for finding in view(store, diagnoser, now)["findings"]]
+
+    installs = provider_installs(now=NOW, only=["capz"], crds=False)
+    store, diagnoser = Store(map(Obj.of, self_managed(now=NOW, stage="progressing") + installs)), Diagnoser()
+    assert codes() == codes() == []
+    assert codes(NOW + timedelta(days=1)) == ["stalled"]
+    manager = copy.deepcopy(find(installs, "Deployment"))
+    manager["spec"]["template"]["spec"]["containers"][0]["args"] = ["--namespace=elsewhere"]
+    store.put(Obj.of(manager))
+    assert codes(NOW + timedelta(days=1)) == ["object-not-watched"]
 
 
 def test_a_change_leaves_the_other_clusters_untouched():

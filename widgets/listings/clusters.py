@@ -31,6 +31,7 @@ MOST_SEARCHED = 20  # a filter that leaves more clusters than this does not look
 HEALTHY = "healthy"
 _AGE = 5
 _SHORT_KIND = 13
+_CALM_SO_FAR = (State.READY, State.UNKNOWN)
 
 
 class _Digest:
@@ -38,7 +39,7 @@ class _Digest:
 
     def __init__(self, part: Part) -> None:
         self.part, self.name, self.key = part, part.name, part.root.key
-        self.states = {node.state for node in part.nodes}
+        self.seems_settled = part.settled or all(node.state in _CALM_SO_FAR for node in part.nodes)
 
     @cached_property
     def words(self) -> str:
@@ -78,13 +79,15 @@ class Clusters(Listing):
     def build(self, outlook: Outlook) -> list[Row]:
         known = self._digests
         self._digests = {part: known.get(part) or _Digest(part) for part in outlook.report.parts}
-        calm = {State.READY} if outlook.report.complete else {State.READY, State.UNKNOWN}
+        complete = outlook.report.complete
         homes = {cause.id: self._home_of(outlook, cause) for cause in outlook.causes}
         ranks = {name: rank for rank, cause in reversed(list(enumerate(outlook.causes))) for name in cause.affects}
         housing = set(homes.values())
         everything = list(self._digests.values())
         troubled = [
-            each for each in everything if not each.states <= calm or each.name in ranks or each.part in housing
+            each
+            for each in everything
+            if not (each.part.settled if complete else each.seems_settled) or each.name in ranks or each.part in housing
         ]
         troubled.sort(key=lambda each: (ranks.get(each.name, len(homes)), each.part not in housing))
         for each in troubled:
@@ -93,9 +96,9 @@ class Clusters(Listing):
         shown = troubled if self.problems_only else everything
         if self.query:
             shown = [each for each in shown if self.matches(each.words, *_codes(outlook, each.name))]
-        in_order = sorted((each for each in shown if each.key in self._order), key=lambda each: self._order[each.key])
-        listed = [each.part for each in in_order]
-        healthy = [each.part for each in shown if each.key not in self._order]
+        ordered = {each.part: place for each in shown if (place := self._order.get(each.key)) is not None}
+        listed = sorted(ordered, key=ordered.__getitem__)
+        healthy = [each.part for each in shown if each.part not in ordered]
         searching = bool(self.query) and not self.query.startswith("!") and len(shown) <= MOST_SEARCHED
 
         rows = [
@@ -124,13 +127,9 @@ class Clusters(Listing):
         # A filter that names something inside a cluster shows the way to it, without changing the folds.
         inside = searching and not self.matches(_words_of(root))
         inside = inside and any(self.matches(_words_of(node)) for node in part.nodes)
-
-        def wanted(node: Node) -> bool:
-            if inside:
-                return any(self.matches(_words_of(below)) for below in node.walk())
-            return not self.problems_only or _needs_a_look(outlook, node)
-
-        def grow(node: Node, lead: str, below: str, depth: int) -> Iterator[Row]:
+        waiting = [(root, "", "", 0)]
+        while waiting:
+            node, lead, below, depth = waiting.pop()
             identity = (root.key, node.key)
             is_open = None
             if node.children and inside:
@@ -140,12 +139,16 @@ class Clusters(Listing):
                 is_open = self.is_open(identity, at_first)
             draw = partial(self._draw, outlook, part, node, lead, is_open)
             yield Row(identity, draw, partial(outlook.at_node, part, node), depth, is_open)
-            children = [child for child in node.children if wanted(child)] if is_open else []
-            for child in children:
-                last = child is children[-1]
-                yield from grow(child, below + ("└─" if last else "├─"), below + ("  " if last else "│ "), depth + 1)
+            branch, stem = "└─", "  "
+            for child in reversed(node.children) if is_open else ():
+                if self._wants(outlook, child, inside):
+                    waiting.append((child, below + branch, below + stem, depth + 1))
+                    branch, stem = "├─", "│ "
 
-        return grow(root, "", "", 0)
+    def _wants(self, outlook: Outlook, node: Node, inside: bool) -> bool:
+        if inside:
+            return any(self.matches(_words_of(below)) for below in node.walk())
+        return not self.problems_only or _needs_a_look(outlook, node)
 
     def _draw(self, outlook: Outlook, part: Part, node: Node, lead: str, is_open: bool | None, width: int) -> Line:
         key, tone = node.key, STATE_TONES[node.state]
