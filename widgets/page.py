@@ -122,10 +122,17 @@ class Page(Drawn, ScrollView, can_focus=True, inherit_bindings=False):
             for span in breaks(text_of(paragraph.line), width, self._hang_of(paragraph))
         ]
         self._find()
-        self.virtual_size = Size(0, len(self._pieces))
+        self._set_length(len(self._pieces))
         self._scroll(len(self._pieces) if to_end else bisect_left(self._pieces, top[:2]))
         self.refresh()
         self.post_message(self.Changed())
+
+    def _set_length(self, lines: int) -> None:
+        """Assigning `virtual_size` would lay out and repaint the whole screen, at each move of the cursor."""
+        size = Size(0, max(lines, self.size.height))
+        if size != self.virtual_size:
+            self.set_reactive(ScrollView.virtual_size, size)
+            self._scroll_update(size)
 
     def _hang_of(self, paragraph: Paragraph) -> int:
         width = width_of(paragraph.hang)
@@ -149,7 +156,6 @@ class Page(Drawn, ScrollView, can_focus=True, inherit_bindings=False):
         self.post_message(self.Changed())
 
     def on_resize(self) -> None:
-        """Also sent when only the length of the text has changed."""
         if self.size != self._wrapped_for:
             was_at_end = self.scroll_offset.y + self._wrapped_for.height >= len(self._pieces)
             self._wrap(self._top(), self._tail and was_at_end)

@@ -1,5 +1,6 @@
 """The app: owns the session, and shows either its Views or the reason that there are none."""
 
+import gc
 import os
 import sys
 import time
@@ -22,6 +23,8 @@ REST = 0.08  # seconds between updates, which leaves time for keys
 # A key needs the interpreter several times before it is drawn, and waits this long each time the engine has it.
 # Switching so often would slow the first reading of a fleet, so it starts afterwards.
 SWITCH_INTERVAL = 0.001
+# The same goes for collecting garbage, which nothing can interrupt: it is done often, so that each time is short.
+GC_THRESHOLDS = (3000, 3, 10_000)
 _INPUT = (events.Key, events.Paste, events.MouseDown, events.MouseScrollDown, events.MouseScrollUp)
 _SWITCHES = {
     "context": ("Switch context", "Look at another management cluster of the kubeconfig"),
@@ -114,6 +117,7 @@ class AzprovApp(App[None]):
         if view and view.report.complete:
             self._rest_until = time.monotonic() + REST
             sys.setswitchinterval(SWITCH_INTERVAL)
+            gc.set_threshold(*GC_THRESHOLDS)
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables, which may hold a token."""
