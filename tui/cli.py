@@ -60,7 +60,7 @@ def azprov_tui(click_context: click.Context, /, output: str, **given: Any) -> in
 
 
 def main() -> None:
-    gc.set_threshold(100_000, 20, 100)  # importing and loading make millions of objects, and few cycles
+    gc.set_threshold(1_000_000, 20, 100)  # importing and loading make millions of objects, and few cycles
     # Libraries log to the root logger, which would otherwise print over the screen, unredacted.
     logging.getLogger().addHandler(logging.NullHandler())
     logging.captureWarnings(True)

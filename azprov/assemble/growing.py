@@ -47,8 +47,8 @@ class Growth:
             self._add_owned()
         self._add_azure_relatives()
         # Forest counts a change to an object's Events as a change to the object, so these need no lookup of their own.
-        found = (name for key in self.members for name in sorted(index.get(events_about(key), ())))
-        events = [obj for name in found if (obj := get(name))]
+        found = filter(None, map(index.get, map(events_about, self.members)))
+        events = [obj for names in found for name in sorted(names) if (obj := get(name))]
         self.part = Part.of(self._freeze(top), tuple(events))
 
     def _find(self, entry: Hashable) -> list[Obj]:
@@ -63,7 +63,7 @@ class Growth:
             parent.children.append(draft)
         if not draft.obj:
             self.absent_kinds.add(key.group_kind)
-        elif draft.depth < DEEPEST:
+        elif draft.depth < DEEPEST and kinds.is_capi(key.group):
             for child, child_link, manifest in spec_references(draft.obj):
                 if child not in self.members:
                     self._add(draft, child, child_link, manifest)
@@ -125,17 +125,17 @@ class Growth:
         others = (draft.obj for draft in self.members.values() if draft.obj and kinds.is_aso(draft.key.group))
         return "credential" not in message and any(read_state(obj).state is State.PROGRESSING for obj in others)
 
+    def _is_missed(self, child: _Draft, parent: _Draft) -> bool:
+        """While a cluster is taken down, what is gone is not missing."""
+        return child.link == "spec.identityRef" or not (self._deleting or (parent.obj and parent.obj.deleted))
+
     def _freeze(self, draft: _Draft) -> Node:
-        # While a cluster is taken down, what is gone is not missing.
-        going = self._deleting or bool(draft.children and draft.obj and draft.obj.deleted)
         children = tuple(
-            self._freeze(child)
-            for child in draft.children
-            if child.obj or not going or child.link == "spec.identityRef"
+            [self._freeze(child) for child in draft.children if child.obj or self._is_missed(child, draft)]
         )
         if draft.obj:
             state, status, message, since = read_state(draft.obj)
-            if draft.key.kind.startswith("AzureASOManaged") and state is State.PROGRESSING:
+            if state is State.PROGRESSING and draft.key.kind.startswith("AzureASOManaged"):
                 state, status = _of_embedded(children), "NotReady"
             elif status in _LACKS_INPUT and state is State.FAILED and self._may_yet_be_supplied(message):
                 state = State.WAITING

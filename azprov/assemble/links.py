@@ -6,16 +6,20 @@ from azprov.model import kinds
 from azprov.model.aso import embedded_resources
 from azprov.model.events import Event
 from azprov.model.objects import Key, Obj, group_of
-from azprov.model.values import Json, map_at, text_at
+from azprov.model.values import Json, map_at, text_at, text_in
 
-_MACHINE_REFS = (("infrastructureRef",), ("bootstrap", "configRef"))
-_REFS_BY_FIELD: dict[str, tuple[tuple[str, ...], ...]] = {
-    "infrastructureRef": (("infrastructureRef",),),
-    "controlPlaneRef": (("controlPlaneRef",),),
-    "bootstrap": (("bootstrap", "configRef"),),
-    "template": tuple(("template", "spec", *path) for path in _MACHINE_REFS),
-    "machineTemplate": (("machineTemplate", "infrastructureRef"), ("machineTemplate", "spec", "infrastructureRef")),
-}
+_REF_FIELDS = tuple(
+    (field.split(".")[1:], field)
+    for field in (
+        "spec.infrastructureRef",
+        "spec.controlPlaneRef",
+        "spec.bootstrap.configRef",
+        "spec.template.spec.infrastructureRef",
+        "spec.template.spec.bootstrap.configRef",
+        "spec.machineTemplate.infrastructureRef",
+        "spec.machineTemplate.spec.infrastructureRef",
+    )
+)
 
 
 def spec_references(obj: Obj) -> Iterator[tuple[Key, str, Json | None]]:
@@ -24,13 +28,12 @@ def spec_references(obj: Obj) -> Iterator[tuple[Key, str, Json | None]]:
     if not kinds.is_capi(group) or kind.endswith(("Template", "ClusterClass")):
         return
     spec = obj.spec
-    for field, paths in _REFS_BY_FIELD.items():
-        for path in paths if field in spec else ():
-            ref = map_at(spec, *path)
-            if (kind := text_at(ref, "kind")) and (name := text_at(ref, "name")):
-                group = text_at(ref, "apiGroup") or group_of(text_at(ref, "apiVersion"))
-                yield Key(group, kind, text_at(ref, "namespace") or namespace, name), ".".join(("spec", *path)), None
-    for index, key, manifest in embedded_resources(obj.raw, obj.key):
+    for path, field in _REF_FIELDS:
+        ref = map_at(spec, *path) if path[0] in spec else None
+        if ref and (kind := text_in(ref, "kind")) and (name := text_in(ref, "name")):
+            group = text_in(ref, "apiGroup") or group_of(text_in(ref, "apiVersion"))
+            yield Key(group, kind, text_in(ref, "namespace") or namespace, name), field, None
+    for index, key, manifest in embedded_resources(obj.raw, obj.key) if "resources" in spec else ():
         if key and kinds.is_aso(key.group):
             yield key, f"spec.resources[{index}]", manifest
     # CAPZ looks the identity up by name, whatever kind the reference claims.
@@ -48,7 +51,7 @@ def spec_references(obj: Obj) -> Iterator[tuple[Key, str, Json | None]]:
 
 
 def declared_cluster(obj: Obj) -> Key | None:
-    if obj.key.group == kinds.CORE and (name := text_at(obj.spec, "clusterName")):
+    if obj.key.group == kinds.CORE and (name := text_in(obj.spec, "clusterName")):
         return Key(*kinds.CLUSTER, obj.namespace, name)
     return None
 

@@ -7,7 +7,7 @@ from azprov.model import kinds
 from azprov.model.conditions import ACTIVITIES, RELAY, failure_of, is_about_node, is_step, raw_conditions
 from azprov.model.objects import Obj
 from azprov.model.tree import State
-from azprov.model.values import Json, dig, number_at, text_at, time_at
+from azprov.model.values import Json, dig, map_at, number_at, text_at, text_in, time_at, time_in
 
 _BUSY = ACTIVITIES - {"Paused", "Deleting"}
 _JUDGED_BY_AVAILABLE = ("Cluster", "KubeadmControlPlane", "MachineDeployment")
@@ -41,15 +41,15 @@ def has_no_status(kind: str) -> bool:
 
 def read_state(obj: Obj) -> Reading:
     key, status = obj.key, obj.status
-    metadata = obj.raw.get("metadata")
+    metadata = map_at(obj.raw, "metadata")
     conditions = raw_conditions(status)
     top = (key.kind in _JUDGED_BY_AVAILABLE and _available(obj, conditions)) or conditions.get("Ready")
     if top and top.get("reason") == _NOT_ALLOWED and _has_moved_on(conditions):
         top, conditions = None, {name: each for name, each in conditions.items() if each.get("reason") != _NOT_ALLOWED}
-    since = time_at(top, "lastTransitionTime") or time_at(metadata, "creationTimestamp")
-    reason, message = (text_at(top, "reason"), text_at(top, "message")) if top else ("", "")
+    since = (time_in(top, "lastTransitionTime") if top else None) or time_in(metadata, "creationTimestamp")
+    reason, message = (text_in(top, "reason"), text_in(top, "message")) if top else ("", "")
 
-    if deleted := time_at(metadata, "deletionTimestamp"):
+    if deleted := time_in(metadata, "deletionTimestamp"):
         return Reading(State.DELETING, "Deleting", message, deleted)
     if kinds.is_aso(key.group):
         return Reading(_aso_state(obj, top), reason or ("Ready" if top else "no status yet"), message, since)
@@ -61,7 +61,7 @@ def read_state(obj: Obj) -> Reading:
         return Reading(State.FAILED, failure[0] or "Failed", failure[1], since)
     state = _capi_state(status, conditions, top)
     word = (
-        text_at(status, "phase")
+        text_in(status, "phase")
         or (reason if state is not State.READY else "Ready")
         or ("" if status else "no status yet")
     )
@@ -70,7 +70,7 @@ def read_state(obj: Obj) -> Reading:
 
 def is_paused(obj: Obj) -> bool:
     """The annotation pauses whatever its value, even "false"."""
-    return kinds.PAUSED_ANNOTATION in obj.annotations or (obj.kind == "Cluster" and obj.spec.get("paused") is True)
+    return kinds.PAUSED_ANNOTATION in obj.annotations or (obj.key.kind == "Cluster" and obj.spec.get("paused") is True)
 
 
 def _available(obj: Obj, conditions: dict[str, Json]) -> Json | None:
@@ -88,7 +88,7 @@ def _has_moved_on(conditions: dict[str, Json]) -> bool:
 def _aso_state(obj: Obj, ready: Json | None) -> State:
     if not ready:
         return State.WAITING
-    reason = text_at(ready, "reason")
+    reason = text_in(ready, "reason")
     observed = number_at(ready, "observedGeneration")
     if observed is not None and observed < (obj.generation or 0):
         return State.PROGRESSING  # the condition is about an earlier spec
@@ -106,7 +106,7 @@ def _aso_state(obj: Obj, ready: Json | None) -> State:
 def _capi_state(status: Json, conditions: dict[str, Json], top: Json | None) -> State:
     phase = status.get("phase")
     failures = [name for name, condition in conditions.items() if _is_failure(condition)]
-    if phase == "Failed" or not all(map(is_about_node, failures)):
+    if phase == "Failed" or (failures and not all(map(is_about_node, failures))):
         return State.FAILED
     if top:
         ready = top.get("status") == "True"

@@ -11,7 +11,7 @@ from typing import Any
 
 from azprov.kube.client import JSON, ApiError
 from azprov.kube.connection import Connection
-from azprov.kube.intake import admit
+from azprov.kube.intake import ListIntake, admit
 from azprov.kube.lists import pieces_of
 from azprov.model import kinds
 from azprov.model.objects import GroupKind, Obj
@@ -143,13 +143,13 @@ class Feed:
         # The first list comes from the server's cache. Later ones must not go back in time.
         position = {} if self._listed else {"resourceVersion": "0"}
         objects: list[Obj] = []
-        known = generation()
+        known, intake = generation(), ListIntake(kind)
         while True:
             params = {**self._selectors, **position, "limit": str(PAGE_SIZE)}
             chunks = self._connection.client.get_chunks(path, params, METADATA_LIST if kind == kinds.CRD else JSON)
             metadata: dict[str, Any] = {}
             for piece in pieces_of(chunks, self._api_version, kind.kind):
-                objects += filter(None, map(self._admit, maps_at(piece, "items")))
+                objects += intake.admit([self._typed(item) for item in maps_at(piece, "items")])
                 metadata |= map_at(piece, "metadata")
             if not (token := text_at(metadata, "continue")):
                 break
@@ -175,7 +175,7 @@ class Feed:
                         return 0
                     revision = text_at(event, "object", "metadata", "resourceVersion") or revision
                     known = generation()
-                    if event.get("type") != "BOOKMARK" and (obj := self._admit(event["object"])):
+                    if event.get("type") != "BOOKMARK" and (obj := admit(self._typed(event["object"]))):
                         gone = event.get("type") == "DELETED"
                         self._report(
                             Update(self, deleted=obj) if gone else Update(self, changed=obj, secrets_known=known)
@@ -194,9 +194,9 @@ class Feed:
             self._stopped.wait(started + 1 - time.monotonic())
         return 0
 
-    def _admit(self, raw: dict[str, Any]) -> Obj | None:
+    def _typed(self, raw: dict[str, Any]) -> dict[str, Any]:
         raw["apiVersion"], raw["kind"] = self._api_version, self.spec.kind.kind
-        return admit(raw)
+        return raw
 
     def _failed(self, error: ApiError) -> float:
         self._failures += 1

@@ -5,11 +5,11 @@ from copy import deepcopy
 from typing import Any
 
 from azprov.model import kinds
-from azprov.model.objects import Obj, group_of
+from azprov.model.objects import GroupKind, Obj, group_of
 from azprov.model.values import dig, map_at, maps_at, text_at
 from azprov.model.webhooks import hooks_in
 from azprov.redact.known import holds_known
-from azprov.redact.objects import redact_object
+from azprov.redact.objects import are_clean, redact_object
 
 _BATCH = 200
 _CRD_METADATA = ("name", "labels", "generation", "resourceVersion", "creationTimestamp")
@@ -29,6 +29,17 @@ def admit(raw: dict[str, Any]) -> Obj | None:
     elif kind.endswith("WebhookConfiguration") and not hooks_in(Obj.of(raw)):
         return None
     return Obj.of(redact_object(raw))
+
+
+class ListIntake:
+    """For the pieces of one list. Its objects are alike, so after one piece with a cue the rest are taken singly."""
+
+    def __init__(self, kind: GroupKind) -> None:
+        self._may_be_clean = kinds.is_provisioning(kind.group)
+
+    def admit(self, raws: list[dict[str, Any]]) -> Iterator[Obj]:
+        self._may_be_clean = self._may_be_clean and are_clean(raws)
+        return filter(None, map(Obj.of if self._may_be_clean else admit, raws))
 
 
 def redact_again(objects: list[Obj]) -> Iterator[Obj]:

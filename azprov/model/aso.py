@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from azprov.model import kinds
 from azprov.model.objects import GroupKind, Key, group_of
-from azprov.model.values import Json, list_at, map_at, maps_at, text_at
+from azprov.model.values import Json, list_at, map_at, maps_at, text_at, text_in
 
 _AKS, _NETWORK = "containerservice.azure.com", "network.azure.com"
 RESOURCE_GROUP = GroupKind("resources.azure.com", "ResourceGroup")
@@ -59,7 +59,7 @@ class Owner(NamedTuple):
 def aso_owner(manifest: Json, key: Key) -> Owner | None:
     """The object named in spec.owner. None for an owner given by ARM ID."""
     owner = map_at(manifest, "spec", "owner")
-    if not (name := text_at(owner, "name")):
+    if not (name := text_in(owner, "name")):
         return None
     kind = _OWNER_KINDS.get(key.group_kind) or _stated_kind(manifest, owner)
     return Owner(Key(*(kind or RESOURCE_GROUP), key.namespace, name), kind is not None)
@@ -83,12 +83,8 @@ def embedded_resources(parent: Json, key: Key) -> Iterator[tuple[int, Key | None
     if not key.kind.startswith("AzureASOManaged"):
         return
     for index, entry in enumerate(list_at(parent, "spec", "resources")):
-        api_version, kind, name = (
-            text_at(entry, "apiVersion"),
-            text_at(entry, "kind"),
-            text_at(entry, "metadata", "name"),
-        )
-        if api_version and kind and name:
-            yield index, Key(group_of(api_version), kind, key.namespace, name), entry
-        else:
-            yield index, None, entry if isinstance(entry, dict) else {}
+        manifest = entry if isinstance(entry, dict) else {}
+        api_version, kind = text_in(manifest, "apiVersion"), text_in(manifest, "kind")
+        name = text_at(manifest, "metadata", "name")
+        named = Key(group_of(api_version), kind, key.namespace, name) if api_version and kind and name else None
+        yield index, named, manifest

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from azprov.model.objects import Obj
-from azprov.model.values import Json, maps_at, text_at, time_at
+from azprov.model.values import Json, dig, text_at, text_in, time_at
 
 # For these, True means that something is going on, and False is the calm state.
 ACTIVITIES = frozenset({"Paused", "Deleting", "RollingOut", "ScalingUp", "ScalingDown", "Remediating", "Updating"})
@@ -52,9 +52,10 @@ def raw_conditions(status: Json) -> dict[str, Json]:
     """By type. Where both styles have a type, the one in status.conditions wins."""
     found: dict[str, Json] = {}
     for place in _PLACES:
-        if place[0] in status:
-            for entry in maps_at(status, *place):
-                found.setdefault(text_at(entry, "type"), entry)
+        if place[0] in status and isinstance(entries := dig(status, *place), list):
+            for entry in entries:
+                if isinstance(entry, dict):
+                    found.setdefault(text_in(entry, "type"), entry)
     return found
 
 

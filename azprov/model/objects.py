@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
-from azprov.model.values import map_at, maps_at, number_at, text_at, time_at
+from azprov.model.values import map_at, maps_at, number_at, text_at, text_in, time_at
 
 
 class GroupKind(NamedTuple):
@@ -51,9 +51,9 @@ class Obj:
 
     @classmethod
     def of(cls, raw: dict[str, Any]) -> Self:
-        metadata = raw.get("metadata")
-        group = group_of(text_at(raw, "apiVersion"))
-        return cls(Key(group, text_at(raw, "kind"), text_at(metadata, "namespace"), text_at(metadata, "name")), raw)
+        metadata = map_at(raw, "metadata")
+        group = group_of(text_in(raw, "apiVersion"))
+        return cls(Key(group, text_in(raw, "kind"), text_in(metadata, "namespace"), text_in(metadata, "name")), raw)
 
     @property
     def kind(self) -> str:
@@ -105,6 +105,6 @@ class Obj:
     def owners(self) -> list[Key]:
         namespace = self.key.namespace
         return [
-            Key(group_of(text_at(ref, "apiVersion")), text_at(ref, "kind"), namespace, text_at(ref, "name"))
+            Key(group_of(text_in(ref, "apiVersion")), text_in(ref, "kind"), namespace, text_in(ref, "name"))
             for ref in maps_at(self.raw, "metadata", "ownerReferences")
         ]

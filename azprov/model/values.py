@@ -25,6 +25,12 @@ def text_at(data: Any, *path: str) -> str:
     return data if isinstance(data, str) else ""
 
 
+def text_in(data: Json, name: str) -> str:
+    """For what runs once for each object of a fleet: `text_at` with one step, in half the time."""
+    value = data.get(name)
+    return value if isinstance(value, str) else ""
+
+
 def map_at(data: Any, *path: str) -> dict[str, Any]:
     for name in path:
         if not isinstance(data, dict):
@@ -55,6 +61,11 @@ def texts_at(data: Any, *path: str) -> list[str]:
 def time_at(data: Any, *path: str) -> datetime | None:
     text = text_at(data, *path)
     return _parse_time(text) if text else None
+
+
+def time_in(data: Json, name: str) -> datetime | None:
+    text = data.get(name)
+    return _parse_time(text) if isinstance(text, str) else None
 
 
 @lru_cache(maxsize=4096)

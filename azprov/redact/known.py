@@ -6,12 +6,13 @@ The encoders are imported when first needed: a small `explain` mostly learns no 
 import os
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from azprov.redact.controls import strip_controls
 from azprov.redact.masks import MASK, MASK_START, mask
 from azprov.redact.names import holds_nothing
-from azprov.redact.scanner import escape, scanner
+from azprov.redact.scanner import Scanner, escape, scanner
 
 # Anything shorter would mask ordinary words.
 SHORTEST = 7
@@ -42,8 +43,13 @@ class _Batch:
         # From the middle, since keys and tokens share their beginnings and ends.
         samples = {text[max(0, len(text) - _SAMPLE) // 2 :][:_SAMPLE] for text in spellings}
         encoded = {sample.encode() for sample in samples} | {orjson.dumps(sample)[1:-1] for sample in samples}
-        self.pattern = b"|".join(map(escape, sorted(encoded)))
-        self.scan = scanner([self.pattern])
+        self.scan = scanner([b"|".join(map(escape, sorted(encoded)))])
+
+
+@cache
+def _scanner_for(cue: bytes) -> Scanner:
+    """A scanner is slow until it has seen some text, so this one outlasts the values that are learned."""
+    return scanner([cue])
 
 
 class Registry:
@@ -83,19 +89,16 @@ class Registry:
         return [spelling for batch in self._batches if batch.scan(data) for spelling in batch.spellings]
 
     def watching_too(self, cue: bytes) -> Callable[[bytes], object]:
-        """A test for the cue or any value learned so far: in one pass, unless there are too many values for that."""
-        if self._unscanned:
-            self._catch_up()
-        batches = self._batches
-        if sum(len(batch.spellings) for batch in batches) <= _SMALL_BATCH:
-            return scanner([b"|".join((cue, *(batch.pattern for batch in batches)))])
-        scanners = [scanner([cue]), *(batch.scan for batch in batches)]
-        return lambda data: any(scan(data) for scan in scanners)
+        """A test for the cue or any value that has been learned by the time of the test."""
+        shows_cue = _scanner_for(cue)
+        return lambda data: shows_cue(data) or self.suspects(data)
 
     def _catch_up(self) -> None:
         """Merges batches of like size, so that there are few and none is compiled often."""
         with self._lock:
             batches, spellings = list(self._batches), self._unscanned
+            if not spellings:  # another thread came first
+                return
             while (
                 batches
                 and len(batches[-1].spellings) <= min(4 * len(spellings), _BATCH - len(spellings)) + _SMALL_BATCH

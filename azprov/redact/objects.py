@@ -33,6 +33,11 @@ def redact_object(raw: dict[str, Any]) -> dict[str, Any]:
     return raw
 
 
+def are_clean(raws: list[dict[str, Any]]) -> bool:
+    """Whether `redact_object` would leave all of them as they are. One look at many is quicker than one at each."""
+    return not _redactor(known.generation()).is_suspect(raws)
+
+
 def redact_json(value: Any) -> Any:
     try:
         return _redactor(known.generation()).value(value, 0, in_schema=False)
@@ -51,9 +56,15 @@ class _Redactor:
     def __init__(self) -> None:
         fields = b"|".join(escape(name.encode()) for name in _SPECIAL_FIELDS)
         cues = (b'"(?:' + fields + b')":', _NAMED_VALUE_CUE, _CONTROL_CUE, *CUES)
-        self._is_suspect = known.watching_too(b"|".join(cues))
+        self._shows_cue = known.watching_too(b"|".join(cues))
         self._short_text = lru_cache(maxsize=4096)(redact_text)
         self._long_text = lru_cache(maxsize=8)(redact_text)  # each webhook of a provider repeats one CA bundle
+
+    def is_suspect(self, value: Any) -> bool:
+        try:
+            return bool(self._shows_cue(orjson.dumps(value)))
+        except TypeError:
+            return True  # a lone surrogate, or something else that JSON cannot hold
 
     def value(self, value: Any, depth: int, in_schema: bool) -> Any:
         if isinstance(value, str):
@@ -63,11 +74,8 @@ class _Redactor:
         if not isinstance(value, (dict, list, tuple)):
             return value
         if depth < _SCANNED_LEVELS:
-            try:
-                if not self._is_suspect(orjson.dumps(value)):
-                    return value
-            except TypeError:
-                pass  # a lone surrogate, or something else that JSON cannot hold
+            if not self.is_suspect(value):
+                return value
         elif depth > _DEEPEST:
             return mask("too-deep")
         if isinstance(value, dict):

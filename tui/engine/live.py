@@ -114,7 +114,7 @@ class Live:
 
     def _secrets_are_arriving(self) -> bool:
         """Each new secret value means a search of every object, so a batch of Secrets is taken in together."""
-        if not self._diagnosed or not self.answers.awaits(SecretShape):
+        if not self.answers.awaits(SecretShape):
             self._held_since = None
             return False
         self._held_since = self._held_since or time.monotonic()
