@@ -5,7 +5,6 @@ import contextlib
 import gc
 import importlib
 import io
-import logging
 import os
 import sys
 import threading
@@ -15,9 +14,11 @@ import click
 
 from tui.commands.options import manifest_option, options_from, output_option, source_options
 from tui.exits import Exit
+from tui.quiet import silence_logging
 
 SUBCOMMANDS = ("check", "explain", "fix", "undo", "bundle", "wait", "preflight")
 INTERRUPTED = 130
+_LOG_NOTHING = (["explain"], ["--help"], ["-h"])  # and have no time to load the logging package
 
 
 class Subcommands(click.Group):
@@ -61,9 +62,8 @@ def azprov_tui(click_context: click.Context, /, output: str, **given: Any) -> in
 
 def main() -> None:
     gc.set_threshold(1_000_000, 20, 100)  # importing and loading make millions of objects, and few cycles
-    # Libraries log to the root logger, which would otherwise print over the screen, unredacted.
-    logging.getLogger().addHandler(logging.NullHandler())
-    logging.captureWarnings(True)
+    if sys.argv[1:2] not in _LOG_NOTHING:
+        silence_logging()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -1,5 +1,7 @@
 """The chain of errors in an unpacked message: its codes from the outside in, and its innermost text."""
 
+import re
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -7,19 +9,27 @@ from azprov.model.values import shorten
 from checks.errors.patterns import pattern
 
 _NAME = r"[A-Z][A-Za-z0-9]{2,80}(?:[_.][A-Z][A-Za-z0-9]{1,80}){0,3}"
-_CODE = pattern(
-    rf"""(?:[Cc]ode(?<!error: code)|CODE)["']? ?[:=] ?["']?({_NAME})\b"""
-    rf"|\((?=[A-Z]\w{{0,40}}?[a-z][A-Z]|Conflict|Forbidden|Throttled|Unauthorized)({_NAME})\)(?=:? [A-Z\"'\[{{])"
-    rf"|(?:^|ERROR: )\(({_NAME})\) "
-    rf"|with error: ({_NAME}):"
+# Each form has words without which it cannot match. Compiling only those that may match shortens a small `explain`.
+_CODE_FORMS = (
+    (("ode", "CODE"), rf"""(?:[Cc]ode(?<!error: code)|CODE)["']? ?[:=] ?["']?({_NAME})\b"""),
+    (
+        (") ", "): "),
+        rf"\((?=[A-Z]\w{{0,40}}?[a-z][A-Z]|Conflict|Forbidden|Throttled|Unauthorized)({_NAME})\)(?=:? [A-Z\"'\[{{])",
+    ),
+    ((") ",), rf"(?:^|ERROR: )\(({_NAME})\) "),
+    (("with error: ",), rf"with error: ({_NAME}):"),
     # Terraform shows the code of a polled operation as its status, and azd starts a line with it.
-    rf'|Status: "({_NAME})" Code: ""'
-    rf"|\. ({_NAME})(?::| -) (?=Preflight validation|Provisioning of)"
-    rf"|Reason: ({_NAME}), Severity"
-    r"|(?:Error|ERROR): ((?:[A-Z]{1,8}[a-z]{1,20}){2,12})(?<!Error)(?<!Exception)(?<!Credential)(?:: | - | Message:)"
+    (('Code: ""',), rf'Status: "({_NAME})" Code: ""'),
+    (("Preflight", "Provisioning of"), rf"\. ({_NAME})(?::| -) (?=Preflight validation|Provisioning of)"),
+    ((", Severity",), rf"Reason: ({_NAME}), Severity"),
+    (
+        ("Error: ", "ERROR: "),
+        r"(?:Error|ERROR): ((?:[A-Z]{1,8}[a-z]{1,20}){2,12})(?<!Error)(?<!Exception)(?<!Credential)"
+        r"(?:: | - | Message:)",
+    ),
     # ASO puts Azure's code in the reason of a condition. Cluster API's own reasons only name the step that failed.
-    rf"|(?:False Error |[Rr]eason: (?=\w{{1,90}} [Ss]everity: Error))({_NAME})(?<!Failed) "
-    r"|(AADSTS\d{4,8})"
+    ((" Error",), rf"(?:False Error |[Rr]eason: (?=\w{{1,90}} [Ss]everity: Error))({_NAME})(?<!Failed) "),
+    (("AADSTS",), r"(AADSTS\d{4,8})"),
 )
 # A code of one word is mostly a state, such as Running or Created.
 _ONE_WORD_ERRORS = frozenset({"Canceled", "Conflict", "Failed", "Forbidden", "Throttled", "Timeout", "Unauthorized"})
@@ -57,8 +67,15 @@ class Code(NamedTuple):
 
 
 def codes_in(text: str) -> list[Code]:
-    found = (Code(match[match.lastindex or 0], match.start(match.lastindex or 0)) for match in _CODE.finditer(text))
+    forms = tuple(form for cues, form in _CODE_FORMS if any(cue in text for cue in cues))
+    matches = _any_of(forms).finditer(text) if forms else ()
+    found = (Code(match[match.lastindex or 0], match.start(match.lastindex or 0)) for match in matches)
     return [code for code in islice(found, 200) if _is_error(code.name)]
+
+
+@cache
+def _any_of(forms: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(forms))
 
 
 def _is_error(code: str) -> bool:

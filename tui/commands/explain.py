@@ -14,6 +14,7 @@ from azprov.textfiles import check_size, text_lines
 from tui.commands.completion import cause_codes
 from tui.commands.options import azure_options, general_options, options_from, output_option
 from tui.exits import Exit, exit_for
+from tui.quiet import silence_logging
 
 _LARGE = 5 * 1024 * 1024
 
@@ -45,6 +46,7 @@ def explain(file: str | None, code: str | None, verify: bool, output: str, **giv
 
     report = _explain_file(file or "-")
     if verify:
+        silence_logging()
         from tui.engine.verifying import verify as verify_report
 
         report = verify_report(report, options_from(given))

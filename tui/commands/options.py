@@ -1,14 +1,15 @@
 """Options that several subcommands share."""
 
-import dataclasses
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from azprov.options import Options
 from tui.commands import completion
+
+if TYPE_CHECKING:
+    from azprov.options import Options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 DEFAULT_DEMO = "fleet"
@@ -112,11 +113,15 @@ live_options = _together(kube_options, azure_options, general_options)
 source_options = _together(live_options, recording_options)
 
 
-def options_from(given: dict[str, Any]) -> Options:
+def options_from(given: dict[str, Any]) -> "Options":
     """From the keyword arguments that the shared options pass to a command."""
+    from dataclasses import fields
+
+    from azprov.options import Options
+
     if given.get("from_path") and given.get("demo"):
         raise click.UsageError("--from and --demo each name a source. Give one of them.")
-    names = {field.name for field in dataclasses.fields(Options)}
+    names = {field.name for field in fields(Options)}
     if given.get("all_namespaces"):
         names.remove("namespace")
     return Options(**{name: value for name, value in given.items() if name in names and value})
