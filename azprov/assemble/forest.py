@@ -80,9 +80,8 @@ class Forest:
             key = obj.key
             entries = index_entries(obj)
             self._touched.add(key)
-            self._touched.update(entries)
-            if key.kind == "Event":
-                self._touched.update(self._subjects_of(obj))
+            if self._parts:  # which the first reading of a fleet has none of
+                self._touched.update(entries, self._subjects_of(obj) if key.kind == "Event" else ())
             for entry in entries:
                 if step > 0:
                     self._index.setdefault(entry, set()).add(key)

@@ -54,7 +54,9 @@ class Growth:
     def _find(self, entry: Hashable) -> list[Obj]:
         self.lookups.append(entry)
         keys = self._index.get(entry)
-        return [obj for key in sorted(keys) if key not in self.members and (obj := self._get(key))] if keys else []
+        if not keys or self.members.keys() >= keys:
+            return []
+        return [obj for key in sorted(keys) if key not in self.members and (obj := self._get(key))]
 
     def _add(self, parent: _Draft | None, key: Key, link: str = "", embedded: Json | None = None) -> _Draft:
         self.lookups.append(key)
@@ -125,14 +127,15 @@ class Growth:
         others = (draft.obj for draft in self.members.values() if draft.obj and kinds.is_aso(draft.key.group))
         return "credential" not in message and any(read_state(obj).state is State.PROGRESSING for obj in others)
 
+    def _freeze_children(self, draft: _Draft) -> tuple[Node, ...]:
+        return tuple([self._freeze(child) for child in draft.children if child.obj or self._is_missed(child, draft)])
+
     def _is_missed(self, child: _Draft, parent: _Draft) -> bool:
         """While a cluster is taken down, what is gone is not missing."""
         return child.link == "spec.identityRef" or not (self._deleting or (parent.obj and parent.obj.deleted))
 
     def _freeze(self, draft: _Draft) -> Node:
-        children = tuple(
-            [self._freeze(child) for child in draft.children if child.obj or self._is_missed(child, draft)]
-        )
+        children = self._freeze_children(draft) if draft.children else ()
         if draft.obj:
             state, status, message, since = read_state(draft.obj)
             if state is State.PROGRESSING and draft.key.kind.startswith("AzureASOManaged"):

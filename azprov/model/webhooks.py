@@ -1,6 +1,7 @@
 """Admission and conversion webhooks that can block provisioning."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from azprov.model import kinds
@@ -31,6 +32,11 @@ class Hook:
 
 
 def hooks_in(configuration: Obj) -> list[Hook]:
+    return list(_hooks_in(configuration))
+
+
+@lru_cache(maxsize=32)  # ASO's have hundreds of rules, and each new answer has them looked at again
+def _hooks_in(configuration: Obj) -> list[Hook]:
     hooks = []
     for webhook in maps_at(configuration.raw, "webhooks"):
         blocking = webhook.get("failurePolicy") != "Ignore"

@@ -20,6 +20,8 @@ def system_pool(inquiry: Inquiry, part: Part) -> Iterator[Finding]:
     planes = part.objects("AzureManagedControlPlane", "AzureASOManagedControlPlane")
     if not planes or not cluster or cluster.kind != "Cluster" or cluster.deleted:
         return
+    if part.settled and planes[0].status.get("ready") is True:
+        return
     pools = part.objects(*_POOL_KINDS)
     system = [pool for pool in pools if _is_system(pool)]
     leaving = [pool for pool in system if any(node.obj and node.obj.deleted for node in part.path_to(pool.key))]
