@@ -28,8 +28,8 @@ class Subcommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in SUBCOMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"tui.commands.{cmd_name}"), cmd_name)
-        return command
+        found: click.Command = getattr(importlib.import_module(f"tui.commands.{cmd_name}"), cmd_name)
+        return found
 
 
 @click.group(cls=Subcommands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -60,7 +60,12 @@ def azprov_tui(click_context: click.Context, /, output: str, **given: Any) -> in
     return run_check(options_from(given), output)
 
 
-def main() -> None:
+def command() -> None:
+    """The installed command. Nothing runs after it, so the interpreter need not be taken apart."""
+    main(ends_process=True)
+
+
+def main(*, ends_process: bool = False) -> None:
     gc.set_threshold(1_000_000, 20, 100)  # importing and loading make millions of objects, and few cycles
     if sys.argv[1:2] not in _LOG_NOTHING:
         silence_logging()
@@ -68,15 +73,15 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     outcome: list[int] = []
-    atexit.register(_leave_threads_behind, outcome)  # registered first, so that it runs after other clean-ups
+    atexit.register(_leave_at_once, outcome, ends_process)  # registered first, so that it runs after other clean-ups
     outcome.append(_run())
     gc.freeze()  # or leaving would begin with a walk over every object
     sys.exit(outcome[0])
 
 
-def _leave_threads_behind(outcome: list[int]) -> None:
+def _leave_at_once(outcome: list[int], always: bool) -> None:
     """Python ends a daemon thread by unwinding it, which aborts the process if it is inside a C++ extension."""
-    if outcome and threading.active_count() > 1:
+    if outcome and (always or threading.active_count() > 1):
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(OSError, ValueError, AttributeError):
                 stream.flush()

@@ -1,11 +1,11 @@
 """What the checks conclude."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from azprov.model.digests import sha256
 from azprov.model.objects import Key
 
 if TYPE_CHECKING:  # a small `explain` has no time to load what it never uses
@@ -56,7 +56,7 @@ class Place(NamedTuple):
 
 
 def finding_id(code: str, scope: str) -> str:
-    return f"{code}:{hashlib.sha256(scope.casefold().encode(errors='replace')).hexdigest()[:8]}"
+    return f"{code}:{sha256(scope.casefold().encode(errors='replace')).hexdigest()[:8]}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -169,7 +169,18 @@ def test_light_commands_import_nothing_heavy(arguments):
     )
     loaded = {name.partition(".")[0] for name in result.stderr.split()}
     assert "click" in loaded
-    assert not loaded & {"textual", "kubernetes", "azure"}
+    assert not loaded & {"textual", "kubernetes", "azure", "logging"}
+
+
+def test_a_bug_in_explain_is_one_redacted_line_although_logging_was_not_set_up():
+    script = (
+        "import sys; sys.stdin = type('Broken', (), {'buffer': property(lambda _: int('password=Tr0ub4dor-3'))})(); "
+        "from tui.cli import main; main()"
+    )
+    result = subprocess.run([sys.executable, "-c", script, "explain", "-"], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.startswith("Error: azprov-tui has a bug")) == (2, True)
+    assert "Traceback" not in result.stderr
+    assert "Tr0ub4dor" not in result.stderr
 
 
 def test_an_option_before_the_subcommand_is_refused(run_cli):

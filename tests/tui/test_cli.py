@@ -1,5 +1,6 @@
 """What the subcommands share: completion, the place of options, and the commands that a report prints."""
 
+import hashlib
 import json
 import shlex
 import tarfile
@@ -7,7 +8,9 @@ import tarfile
 import pytest
 import yaml
 
+from azprov.model.findings import finding_id
 from tests.scenarios import aso_managed, find
+from tui.render.width import text_width
 
 
 @pytest.mark.parametrize(
@@ -52,3 +55,13 @@ def test_the_printed_fix_is_for_the_cluster_that_was_checked(plane, run_cli, tmp
     assert " patch cluster." in recorded
     with tarfile.open(tmp_path / "b.tar.gz") as bundle:
         assert not [member for member in bundle if bytes(source[1]) in bundle.extractfile(member).read()]
+
+
+@pytest.mark.parametrize(("columns", "width"), [("70", 70), ("20", 60), ("wide", 120)])
+def test_text_is_wrapped_to_the_terminal_within_limits(monkeypatch, capfd, columns, width):
+    monkeypatch.setenv("COLUMNS", columns)
+    assert text_width() == width
+
+
+def test_a_finding_keeps_the_id_that_scripts_know():
+    assert finding_id("stalled", "Team/Shop") == f"stalled:{hashlib.sha256(b'team/shop').hexdigest()[:8]}"

@@ -1,6 +1,5 @@
 """What fix and undo print and ask."""
 
-import shutil
 import sys
 import textwrap
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ import click
 
 from azprov.problems import Problem
 from tui.exits import Exit
+from tui.render.width import text_width
 
 if TYPE_CHECKING:
     from azprov.fixes.preview import Preview
@@ -23,7 +23,7 @@ def at_terminal() -> bool:
 
 def print_preview(preview: "Preview") -> None:
     """Without its refusal, which goes to stderr."""
-    width = max(60, min(shutil.get_terminal_size((120, 24)).columns, 120)) - _LABEL
+    width = text_width() - _LABEL
     click.secho(preview.title, bold=True)
     # The long part first, so that the summary is in sight of the question.
     for label, text, tone in sorted(preview.rows(), key=lambda row: row.label != "Content"):

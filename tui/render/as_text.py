@@ -1,6 +1,5 @@
 """The report for a terminal or a CI log."""
 
-import shutil
 import textwrap
 from collections.abc import Iterator
 
@@ -12,6 +11,7 @@ from azprov.model.report import Report
 from azprov.model.wording import RETRY_SENTENCES, SEVERITY_GLYPHS, affected, headline, source_of
 from tui.render.fix_command import fix_command
 from tui.render.tree_lines import tree_lines
+from tui.render.width import text_width
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.INFO: "blue"}
 
@@ -72,7 +72,7 @@ def _symptoms(finding: Finding, report: Report, indent: str) -> Iterator[str]:
 
 
 def _wrap(text: str, label: str) -> str:
-    width = max(60, min(shutil.get_terminal_size((120, 24)).columns, 120))
+    width = text_width()
     return "\n".join(
         textwrap.fill(
             line,
