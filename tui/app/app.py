@@ -20,6 +20,7 @@ from tui.app.session import Session
 from widgets.bar import Bar
 
 REST = 0.08  # seconds between updates, which leaves time for keys
+STILL, STILL_REFRESH = 2.5, 4.5  # seconds: a screen unchanged for the first is refreshed at the second
 # A key needs the interpreter several times before it is drawn, and waits this long each time the engine has it.
 # Switching so often would slow the first reading of a fleet, so it starts afterwards.
 SWITCH_INTERVAL = 0.001
@@ -55,7 +56,7 @@ class AzprovApp(App[None]):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.session = session
         self.crash_report = ""
-        self._rest_until = 0.0
+        self._rest_until = self._painted_at = self._caught_up_at = 0.0
         self.main = MainScreen()
         self._trouble: Screen[None] | None = None
         self.register_theme(themes.DARK)
@@ -69,7 +70,7 @@ class AzprovApp(App[None]):
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda _: self._remember_theme())
         self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
-        self.set_interval(1, self._catch_up)  # ages move, and an engine that dies says nothing
+        self.set_interval(1, self._tick)
         self._listen()
 
     def on_ready(self) -> None:
@@ -99,9 +100,19 @@ class AzprovApp(App[None]):
         else:
             self._catch_up()
 
+    def post_display_hook(self) -> None:
+        self._painted_at = time.monotonic()
+
+    def _tick(self) -> None:
+        """Ages move, and an engine that dies says nothing. On a screen that stands still, no age is in seconds."""
+        now = time.monotonic()
+        if now - self._painted_at < STILL or now - self._caught_up_at > STILL_REFRESH or self.session.error:
+            self._catch_up()
+
     def _catch_up(self) -> None:
         if not (self.main.is_mounted and self.main.detail.page.is_attached):  # starting, or quitting
             return
+        self._caught_up_at = time.monotonic()
         view = self.session.take()
         error = self.session.error or (view.problem if view else None)
         if error and not self._trouble:
