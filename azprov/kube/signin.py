@@ -134,7 +134,8 @@ def _through_proxy(server: str, proxy: str, no_proxy: str) -> urllib3.PoolManage
     configuration.proxy, configuration.no_proxy = proxy, no_proxy
     if login := urllib3.util.parse_url(proxy).auth:
         configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=unquote(login))
-    return RESTClientObject(configuration).pool_manager
+    pool: urllib3.PoolManager = RESTClientObject(configuration).pool_manager
+    return pool
 
 
 def _tls_context(cluster: Json, user: Json) -> ssl.SSLContext:
