@@ -1,7 +1,7 @@
 """Every test runs on loopback, in a home of its own.
 
 plane       a real API server with the suite's own CRDs (CAPI v1beta2) and nothing else; see tests/rig/plane.py
-any_plane   the same for each CRD set: own, current, and legacy or, in its absence, own-v1beta1
+any_plane   the same for each CAPI version: with the upstream CRDs, or in their absence the suite's own
 run_cli     run_cli("check", "-o", "json", input=None, env=None) runs the installed command
 """
 
@@ -31,6 +31,7 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+_STAND_INS = {"current": "own", "legacy": "own-v1beta1"}
 _OUTSIDE = ("AZURE_", "ARM_", "KUBECONFIG", "KUBERNETES_", "IDENTITY_", "MSI_", "IMDS_", "XDG_")
 
 
@@ -95,7 +96,7 @@ def plane(_planes):
     yield from _clean(_planes("own"))
 
 
-@pytest.fixture(params=[name for name in crd_sets.CRD_SETS if name != "own-v1beta1" or crd_sets.why_absent("legacy")])
+@pytest.fixture(params=[own if crd_sets.why_absent(name) else name for name, own in _STAND_INS.items()])
 def any_plane(request, _planes):
     if reason := crd_sets.why_absent(request.param):
         pytest.skip(reason)

@@ -3,7 +3,7 @@
 api, crd_set, url         "v1beta1" or "v1beta2"; the name of its CRD set; the API server
 admin                     the rig's client (client.py)
 stage(objects)            creates what the builders of tests.scenarios made
-play(name, **options)     stages a named scenario and the providers
+play(name, **options)     stages a named scenario and the providers; with lean=True, only CAPZ, ASO and those down
 install_providers(...)    then providers["capz"] and kubelet (kubelet.py)
 kubeconfig(user, ...)     a file; "operator" is a cluster-admin. Also token(user, number) and user(rules, namespace)
 requests_by, writes_by    from the audit log (audit.py), since the reset or clear_audit()
@@ -36,7 +36,7 @@ from tests.rig.server import SPARE_USERS, ControlPlane
 from tests.rig.tunnel import Tunnel
 from tests.scenarios import find, scenario
 from tests.scenarios.crds import own_crd
-from tests.scenarios.providers import installs
+from tests.scenarios.providers import PROVIDERS, installs
 from tests.scenarios.site import manifest
 
 _CRD = "CustomResourceDefinition"
@@ -174,12 +174,13 @@ class Plane:
         self.server.etcd.write({key: orjson.dumps(stored)})
         return stored
 
-    def play(self, name, **options):
+    def play(self, name, lean=False, **options):
         """Stages a scenario of tests.scenarios.named and returns it, with `manifest_file` and `rejected` filled in."""
         story = scenario(name, api=self.api, **options)
         if not story.manifest:
             self.stage(story.objects)
-        self.install_providers(down=story.down)
+        needed = [each for each in PROVIDERS if not lean or each in ("capz", "aso", *story.down, *story.logs)]
+        self.install_providers(down=story.down, only=needed)
         for provider, lines in story.logs.items():
             self.providers[provider].log(*lines)
         if story.manifest:

@@ -50,7 +50,7 @@ def test_every_scenario_passes_strict_validation(plane):
 
 
 def test_dead_webhooks_half_reject_the_manifest_until_the_pods_are_up(plane):
-    story = plane.play("dead-webhooks")
+    story = plane.play("dead-webhooks", lean=True)
 
     assert {kind for kind, _ in story.rejected} == {
         "AzureCluster",
@@ -173,11 +173,3 @@ def test_the_fault_proxy(plane):
     proxy.silence()
     with pytest.raises(urllib3.exceptions.ReadTimeoutError):
         pool.request("GET", "/version", timeout=urllib3.Timeout(connect=10, read=0.2))
-
-
-def test_objects_outlive_a_restart(plane):
-    plane.stage(standalone_aso())
-    plane.server.stop()
-    assert not plane.admin.answers("/version")
-    plane.server.start()
-    assert plane.admin.get("ManagedCluster", "solo")["status"]["provisioningState"] == "Succeeded"

@@ -51,7 +51,7 @@ def outline(report):
 
 @pytest.mark.parametrize("incident", INCIDENTS)
 def test_an_incident_round_trips(incident, plane, arm, tmp_path):
-    plane.play(incident)
+    plane.play(incident, lean=True)
     with Engine(arm.options(kubeconfig=str(plane.kubeconfig()), no_kube=False), follow=False) as engine:
         live = as_json(engine)
         export(engine, tmp_path / "plain.tar.gz")
@@ -75,7 +75,7 @@ def test_an_incident_round_trips(incident, plane, arm, tmp_path):
 
 
 def test_the_command_writes_a_private_readable_bundle_and_keeps_an_existing_one(plane, run_cli, tmp_path):
-    plane.play("endless-provisioning")
+    plane.play("endless-provisioning", lean=True)
     plane.providers["capz"].log("panic: before the restart", previous=True)
     path = tmp_path / "b.tar.gz"
     arguments = ("bundle", path, "--no-azure", "--kubeconfig", plane.kubeconfig())
@@ -104,7 +104,7 @@ def test_the_command_writes_a_private_readable_bundle_and_keeps_an_existing_one(
 
 
 def test_sources_that_fail_are_listed_and_do_not_fail_the_bundle(plane, arm, tmp_path):
-    plane.play("fleet-crd")
+    plane.play("fleet-crd", lean=True)
     arm.forbid("/subscriptions")
     groups = ["apps", "discovery.k8s.io", "admissionregistration.k8s.io", "apiextensions.k8s.io"]
     groups += {kind["apiVersion"].partition("/")[0] for kind in scenario("fleet-crd").objects} - {"v1"}
@@ -125,7 +125,7 @@ def test_one_cluster_leaves_the_others_out(plane, arm, tmp_path):
     now = datetime.now(UTC)
     neighbour, namesake = self_managed("neighbour"), aso_managed(namespace="elsewhere")
     plane.stage([*neighbour, *namesake, event(find(neighbour, "AzureCluster"), "Failed", "far away", now=now)])
-    plane.play("fleet-crd")
+    plane.play("fleet-crd", lean=True)
     arm.subscription.add_cluster("neighbour")
     theirs = [find(neighbour, "AzureCluster"), find(namesake, "ManagedCluster")]
     plane.providers["aso"].log("I0301 12:00:00.000000 1 main.go:1] starting")

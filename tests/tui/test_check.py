@@ -56,12 +56,12 @@ def test_each_incident_gives_its_cause(any_plane, incident, code):
 
 
 def test_the_availability_zones_error_is_read_to_its_innermost_cause(plane):
-    plane.play("endless-provisioning", second_stage=True)
+    plane.play("endless-provisioning", second_stage=True, lean=True)
     assert codes_in(checked(plane.kubeconfig())) == ["client-secret-invalid"]
 
 
 def test_json_and_exit_codes(plane, run_cli):
-    played = plane.play("dead-webhooks")
+    played = plane.play("dead-webhooks", lean=True)
     assert "no endpoints available" in played.rejected["AzureCluster", "web"]
     arguments = ("--no-azure", "--kubeconfig", plane.kubeconfig())
     result = run_cli("check", "-o", "json", *arguments)

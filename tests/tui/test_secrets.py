@@ -46,7 +46,7 @@ def test_no_output_holds_a_secret_from_a_live_cluster(plane, arm, run_cli, tmp_p
     objects, by_kind, echoes = planted(plant, plant("value"))
     plant.note("our own credential", arm.secret)
     stored = plane.stage(objects)
-    plane.install_providers()
+    plane.install_providers(only=["capz", "aso"])
     containers = plane.admin.get("Deployment", "capz-controller-manager", "capz-system")["spec"]["template"]["spec"]
     merge(containers, by_kind["Deployment"]["spec"]["template"]["spec"])
     patch = {"spec": {"template": {"spec": containers}}}

@@ -82,7 +82,7 @@ def test_a_refusal_ends_the_wait_only_if_it_was_never_allowed(plane, waiting):
 
 
 def test_a_cause_that_will_not_clear_ends_the_wait_with_a_bundle(plane, run_cli, tmp_path):
-    plane.play("endless-provisioning")
+    plane.play("endless-provisioning", lean=True)
     result = run_cli(
         "wait", "--for", "cluster/web", "--bundle", tmp_path / "b.tar.gz", "--timeout", "60s", *kube(plane)
     )

@@ -35,7 +35,7 @@ def journal_text():
 
 
 def test_only_the_rejected_objects_are_created_once_the_webhooks_are_up(plane, tmp_path):
-    story = plane.play("dead-webhooks")
+    story = plane.play("dead-webhooks", lean=True)
     extra = secret("extra", None, {"password": NEW_SECRET})
     manifest = tmp_path / "it's a file.yaml"
     manifest.write_text(yaml.safe_dump_all([*story.manifest, extra]))

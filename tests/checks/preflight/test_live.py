@@ -14,7 +14,7 @@ def with_azure(plane, arm):
 
 
 def test_sound_manifests_beside_a_broken_cluster_raise_nothing(plane, arm, tmp_path):
-    plane.play("fleet-crd")
+    plane.play("fleet-crd", lean=True)
     objects = self_managed(stage="fresh") + aks_managed(stage="fresh") + aso_managed("other", stage="fresh")
     plane.clear_audit()
     report = preflight(tmp_path, as_file(objects), with_azure(plane, arm))
@@ -87,7 +87,7 @@ def test_what_the_cluster_lacks(plane, tmp_path):
 
 
 def test_an_update_is_judged_as_a_change(plane, arm, tmp_path):
-    plane.install_providers()
+    plane.install_providers(only=["capz", "aso"])
     plane.stage(aks_managed())
     arm.subscription.add_cluster("aks")
     arm.subscription.usages["standardDSv5Family"] = (12, 12)

@@ -9,7 +9,7 @@ from tests.tui.app.driving import SMALL, live, opened
 
 
 async def test_dead_webhooks_turn_healthy_when_the_pods_come_up(plane):
-    plane.play("dead-webhooks")
+    plane.play("dead-webhooks", lean=True)
     async with opened(live(plane)) as user:
         await user.sees("▌.*CAPZ is scaled to zero")
         await user.sees(r"\? AzureCluster web +missing")
@@ -29,7 +29,7 @@ async def test_the_selection_follows_the_top_cause_until_a_key_and_then_nothing_
     def stuck(name, reason, message):
         return fail_with(aso_managed(name, stage="progressing"), "ManagedCluster", reason, message)
 
-    plane.install_providers()
+    plane.install_providers(only=["capz", "aso"])
     plane.stage(aso_managed("calm"))
     async with opened(live(plane)) as user:
         await user.sees("▌.*Cluster calm")
@@ -47,7 +47,7 @@ async def test_the_selection_follows_the_top_cause_until_a_key_and_then_nothing_
 
 
 async def test_the_log_follows_and_keeps_to_the_object(plane):
-    story = plane.play("fleet-crd")
+    story = plane.play("fleet-crd", lean=True)
     member, other = find(story.objects, "FleetsMember"), find(story.objects, "ResourceGroup")
     aso = plane.providers["aso"]
     aso.log(log_line(other, message="about another"))
@@ -64,7 +64,7 @@ async def test_the_log_follows_and_keeps_to_the_object(plane):
 
 async def test_a_crashed_controller_shows_its_previous_container_and_its_objects_are_stale(plane):
     plane.stage(aso_managed(stage="progressing"))
-    plane.install_providers(down={"aso": "CrashLoopBackOff"})
+    plane.install_providers(down={"aso": "CrashLoopBackOff"}, only=["aso"])
     plane.providers["aso"].log("panic: the last words", previous=True)
     plane.providers["aso"].log("starting again")
     async with opened(live(plane)) as user:
@@ -77,7 +77,7 @@ async def test_a_crashed_controller_shows_its_previous_container_and_its_objects
 
 
 async def test_a_lost_connection_is_marked_with_since_when_and_recovers(plane):
-    plane.install_providers()
+    plane.install_providers(only=["capz", "aso"])
     plane.stage(aso_managed())
     proxy = plane.fault_proxy()
     kubeconfig = proxy.kubeconfig()
@@ -103,7 +103,7 @@ async def test_a_warning_stands_out_in_the_azure_view(plane, arm):
 
 
 async def test_the_azure_view_shows_an_unregistered_provider(plane, arm):
-    plane.play("flux-extension")
+    plane.play("flux-extension", lean=True)
     arm.subscription.providers["Microsoft.KubernetesConfiguration"] = "NotRegistered"
     async with opened(arm.options(kubeconfig=str(plane.kubeconfig()), no_kube=False)) as user:
         await user.sees("4 Azure ✖")
