@@ -2,9 +2,10 @@
 
 import asyncio
 import re
+from datetime import UTC, datetime, timedelta
 
 from azprov.kube.kubeconfig import find_target
-from tests.scenarios import aso_managed, errors, fail_with, find, log_line
+from tests.scenarios import aso_managed, errors, fail_with, find, log_line, standalone_aso
 from tests.tui.app.driving import SMALL, live, opened
 
 
@@ -44,6 +45,15 @@ async def test_the_selection_follows_the_top_cause_until_a_key_and_then_nothing_
         await user.sees("2 causes")
         await user.sees(r"Cluster two.*•")
         assert user.lines[before[0]].startswith(before[1])
+
+
+async def test_ages_move_on_a_screen_that_has_stood_still(plane):
+    since = datetime.now(UTC) - timedelta(minutes=3, seconds=-6)
+    plane.stage(fail_with(standalone_aso(), "ManagedCluster", "Odd", "something new", since=since))
+    async with opened(live(plane), SMALL) as user:
+        await user.sees("● live")
+        user.app.session.close()  # so that no new report comes to redraw it
+        await user.sees("ManagedCluster solo.* 3m")
 
 
 async def test_the_log_follows_and_keeps_to_the_object(plane):
