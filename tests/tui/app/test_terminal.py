@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.bench.terminal import Terminal
 from tests.scenarios import CLIENT_SECRET, aso_managed, fail_with
+from tui.app import themes
 
 COMMAND = Path(sys.executable).with_name("azprov-tui")
 CRASHING = """
@@ -45,6 +47,13 @@ def test_ctrl_c_quits_from_a_dialog():
         terminal.wait_for("Anonymize")
         terminal.press("\x03")
         assert _wait_for_exit(terminal) == 0
+
+
+@pytest.mark.parametrize(("named", "theme"), [("azprov-light", themes.LIGHT), ("no-such-theme", themes.DARK)])
+def test_the_theme_named_in_the_environment_is_drawn(named, theme):
+    with Terminal([COMMAND, "--demo", "fleet-crd"], {**os.environ, "TEXTUAL_THEME": named}) as terminal:
+        terminal.wait_for("◀ cause")
+        assert f"#{terminal.screen.buffer[0][0].bg}" == theme.panel
 
 
 def test_a_crash_is_reported_without_local_variables():
