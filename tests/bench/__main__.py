@@ -9,7 +9,7 @@ import sys
 import tempfile
 
 from tests.bench import fleet_measures as measures
-from tests.bench.fleet import Fleet, add_clutter, load
+from tests.bench.fleet import REFUSABLE, Fleet, add_clutter, load
 from tests.bench.fleet_measures import CountingProxy, Programs
 from tests.bench.terminal import NotShown
 from tests.rig.crd_sets import CRD_SETS, why_absent
@@ -134,6 +134,7 @@ def parse_arguments():
         help="fleet sizes (100,1000; 100 for anything but the main table)",
     )
     parser.add_argument("--shape", choices=("fleet", "many-crds"), default="fleet")
+    parser.add_argument("--refused", choices=REFUSABLE, default=REFUSABLE[0], help="where the stuck clusters fail")
     parser.add_argument("--crds", choices=CRD_SETS, default="own" if why_absent("current") else "current")
     parser.add_argument("--soak", type=float, metavar="MINUTES", help="only watch memory under churn")
     parser.add_argument("--runs", type=int, default=3, help="times are the median of this many runs (3)")
@@ -174,7 +175,7 @@ def main():
         return table.missed
     for clusters in arguments.clusters:
         with Plane(arguments.crds) as plane:
-            load(plane, clusters)
+            load(plane, clusters, arguments.refused)
             if arguments.serve:
                 if arguments.shape == "many-crds":
                     add_clutter(plane)
