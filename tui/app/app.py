@@ -62,9 +62,10 @@ class AzprovApp(App[None]):
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         wanted = themes.WITHOUT_COLOUR if self.no_color else os.getenv("TEXTUAL_THEME") or themes.saved_theme()
-        self.theme = self._first_theme = wanted if wanted in self.available_themes else themes.DARK.name
-        if self.theme == os.getenv("TEXTUAL_THEME"):  # Textual began with that name, before it knew our themes
-            self.mutate_reactive(App.theme)
+        self._first_theme = wanted if wanted in self.available_themes else themes.DARK.name
+        # Assigning would apply nothing where Textual began with that name, before it knew our themes.
+        self.set_reactive(App.theme, self._first_theme)
+        self.mutate_reactive(App.theme)
 
     def get_default_screen(self) -> MainScreen:
         return self.main
