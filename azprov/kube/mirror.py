@@ -18,6 +18,7 @@ from azprov.redact.known import generation
 
 UNWATCHED_ASO_KINDS = GroupKind("azure.com", "*")
 _WORST_FIRST = (Reach.LOADING, Reach.FORBIDDEN, Reach.FAILED, Reach.STALE, Reach.READ)
+_BEHIND = "older than the other kinds, so what it lacks may have been created since"
 
 
 @dataclass
@@ -25,6 +26,7 @@ class _Held:
     feed: Feed
     coverage: Coverage
     keys: set[Key] = field(default_factory=set)
+    is_behind: bool = False  # stale, and another kind has changed since
 
 
 class Mirror:
@@ -114,12 +116,17 @@ class Mirror:
                 self._held[spec] = _Held(feed, Coverage(Reach.LOADING, spec.namespace, "still loading"))
 
     def _coverage(self) -> dict[GroupKind, tuple[Coverage, ...]]:
-        by_kind: dict[GroupKind, dict[str, Coverage]] = defaultdict(dict)
+        by_kind: dict[GroupKind, dict[str, tuple[Coverage, ...]]] = defaultdict(dict)
         for spec, held in sorted(self._held.items(), key=lambda item: _WORST_FIRST.index(item[1].coverage.reach)):
-            by_kind[spec.kind].setdefault(held.coverage.namespace, held.coverage)
+            # It stays stale, but the first entry decides whether an object that it lacks is absent.
+            doubt = (Coverage(Reach.FAILED, held.coverage.namespace, _BEHIND),) if held.is_behind else ()
+            by_kind[spec.kind].setdefault(held.coverage.namespace, (*doubt, held.coverage))
         if self._refusal:
-            by_kind[UNWATCHED_ASO_KINDS][""] = Coverage(Reach.FAILED, reason=self._refusal)
-        return {kind: tuple(entries[name] for name in sorted(entries)) for kind, entries in by_kind.items()}
+            by_kind[UNWATCHED_ASO_KINDS][""] = (Coverage(Reach.FAILED, reason=self._refusal),)
+        return {
+            kind: tuple(entry for name in sorted(entries) for entry in entries[name])
+            for kind, entries in by_kind.items()
+        }
 
     def _post(self, news: Update | Sighting) -> None:
         self._news.append(news)
@@ -140,6 +147,7 @@ class Mirror:
             if held.coverage.reach is Reach.STALE and update.coverage.reach is Reach.READ:
                 self._nudge_stale()
             held.coverage, self._visibility = update.coverage, None
+            held.is_behind &= update.coverage.reach is Reach.STALE
         changed = False
         if update.everything is not None:
             changed = self._release(held, held.keys - {obj.key for obj in update.everything})
@@ -150,6 +158,14 @@ class Mirror:
             changed |= self._release(held, {update.deleted.key} & held.keys)
         if changed and held.feed.spec.kind == kinds.CRD and not first_list:
             self._scout.rediscover()
+        if changed and held.feed.spec.kind != kinds.EVENT:
+            self._leave_stale_behind()
+
+    def _leave_stale_behind(self) -> None:
+        """Kinds come back one by one, and a new object must not find the ones that it names missing."""
+        for held in self._held.values():
+            if held.coverage.reach is Reach.STALE and not held.is_behind:
+                held.is_behind, self._visibility = True, None
 
     def _nudge_stale(self) -> None:
         """One feed is back, so the others need not sit out their back-off."""

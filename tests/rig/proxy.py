@@ -1,6 +1,6 @@
 """A faulty network between a client and the API server: `proxy = plane.fault_proxy()`, then `proxy.kubeconfig()`.
 
-silence()  cut()  throttle(retry_after, times)  expire_watches(times)  reject_token(token)  heal()
+silence()  cut()  throttle(retry_after, times)  expire_watches(times)  reject_token(token)  fail(path)  heal()
 `requests` lists (monotonic time, method, path, fault or None).
 """
 
@@ -44,7 +44,7 @@ class FaultProxy(Server):
         self._silent = False
         self._remaining = {429: 0, 410: 0}
         self._rejected = set()
-        self._refused_once = None
+        self._refused_once = self._failing = None
 
     def silence(self):
         """Open connections and new ones get no more bytes, and are not closed."""
@@ -69,6 +69,11 @@ class FaultProxy(Server):
         """With 403, as a server does that has yet to load its roles."""
         self._refused_once = part_of_path
 
+    def fail(self, part_of_path):
+        """Cuts open connections, and answers those requests with 503."""
+        self._failing = part_of_path
+        self.cut()
+
     def cut(self):
         super().cut()
         for upstream in list(self._upstreams.values()):
@@ -79,6 +84,8 @@ class FaultProxy(Server):
             return "silent"
         if request.headers.get("Authorization") in self._rejected:
             return 401
+        if self._failing and self._failing in request.path:
+            return 503
         watch = any(flag in request.path.lower() for flag in ("watch=true", "watch=1"))
         with self._lock:
             if self._refused_once and self._refused_once in request.path:
@@ -97,6 +104,8 @@ class FaultProxy(Server):
             self.closed.wait()
         elif fault == 401:
             request.reply(401, _status(401, "Unauthorized", "Unauthorized"))
+        elif fault == 503:
+            request.reply(503, _status(503, "ServiceUnavailable", "the server is unable to handle the request"))
         elif fault == 403:
             request.reply(403, _status(403, "Forbidden", "forbidden"))
         elif fault == 429:

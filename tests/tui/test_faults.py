@@ -90,6 +90,21 @@ def test_a_silent_connection_with_a_deletion_meanwhile(plane, follow):
     recovers(plane, engine)
 
 
+def test_what_is_new_in_a_kind_that_comes_back_last_is_unknown_and_not_missing(plane, follow):
+    def new_nodes(view):
+        return {node.key.kind: node.state for part in view.report.parts for node in part.nodes if "new" in part.name}
+
+    proxy = plane.fault_proxy()
+    engine = follow(proxy.kubeconfig())
+    proxy.fail("/resourcegroups?")
+    until(engine, lambda view: list(view.report.stale_groups) == ["resources.azure.com"])
+    plane.stage(aso_managed("new"))
+    view = until(engine, lambda view: new_nodes(view).get("ResourceGroup") == "unknown" and not view.report.findings)
+    assert view.stale
+    proxy.heal()
+    ends_like_a_fresh_start(engine, plane.kubeconfig())
+
+
 @pytest.mark.parametrize("in_stream", [True, False])
 def test_410_gone(plane, follow, in_stream):
     proxy = plane.fault_proxy()
@@ -117,6 +132,17 @@ def test_429_is_waited_out(plane, follow):
     proxy.heal()
     recovers(plane, engine)
     assert all(later - earlier >= 1 for earlier, later in itertools.pairwise(refused()[1:]))
+
+
+def test_retries_back_off(plane, follow):
+    def attempts():
+        return [at for at, _, path, fault in proxy.requests if fault and "watch=" not in path]
+
+    proxy = plane.fault_proxy()
+    follow(proxy.kubeconfig())
+    proxy.fail("/resourcegroups?")
+    eventually(lambda: any(later - earlier > 1.5 for earlier, later in itertools.pairwise(attempts())), 40)
+    assert len(attempts()) <= 5
 
 
 def test_a_token_that_expires_and_a_plugin_that_fails_for_a_while(plane, follow, tmp_path):
